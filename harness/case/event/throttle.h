@@ -7,6 +7,7 @@
 #define HARNESS_CASE_EVENT_THROTTLE_H
 
 #include "case/task/task.h"
+#include "case/timers.h"
 
 /* What the needs `sampling` and `slow_sampling` promise of samples_per_tick(). */
 #define SAMPLING_PER_TICK 20
@@ -15,8 +16,6 @@
 /* Each hit counts the nanoseconds that a task has run, and so can fill many periods. */
 #define RUNTIME_TRACEPOINT "sched:sched_stat_runtime"
 
-/* The length of the kernel's tick. */
-s64 tick_ns(void);
 /* kernel.perf_event_max_sample_rate */
 s64 sample_rate_limit(void);
 /* The overflow of a tick at which an event is throttled. */
@@ -37,8 +36,6 @@ s64 unthrottled(s64 overflows);
 /* How often a second the task can make so many system calls.  Lockdep makes it far less. */
 s64 rate_of_calls(struct task *task, s64 calls);
 
-/* Disturbs the case if timers fire late, as where QEMU's threads wait for each other. */
-void notice_late_timers(void);
 /*
  * Has the task spin while the case waits for a fast clock to be throttled.  After
  * a thousand calls it returns false, or disturbs the case if timers fired late.
