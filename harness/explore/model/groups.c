@@ -105,14 +105,18 @@ void allow_for_throttling(struct model *model, s64 instructions)
 	}
 }
 
-bool gives_way(const struct model *model, int event)
+bool has_pinned_events(const struct model *model, int task)
 {
-	if (model->event[leader_of(model, event)].args.flags & F_PINNED)
-		return false;
 	for_each_event(e, model)
-		if (model->event[e].args.other != NONE && (model->event[e].args.flags & F_PINNED))
+		if (model->event[e].args.other != NONE && is_pinned(model, e) &&
+		    model->event[e].copy[task].state != ABSENT)
 			return true;
 	return false;
+}
+
+bool gives_way(const struct model *model, int event)
+{
+	return !is_pinned(model, event) && model->pinned_ran[model->event[event].args.cpu];
 }
 
 bool is_shut_out(const struct model *model, int event, int task)

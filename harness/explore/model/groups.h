@@ -9,7 +9,8 @@
 bool is_multiplexed(const struct model *model, int event);
 /* Whether a multiplexed event has had a counter at some time in this step. */
 bool gets_a_turn(const struct model *model, int event);
-/* Whether a CPU's group stops for a moment at each switch to a task that has pinned events. */
+bool has_pinned_events(const struct model *model, int task);
+/* Whether a CPU's group has stopped in this step, for a switch to a task with pinned events. */
 bool gives_way(const struct model *model, int event);
 /* Whether an exclusive group keeps the event off the counters while that task runs. */
 bool is_shut_out(const struct model *model, int event, int task);

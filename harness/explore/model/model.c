@@ -7,6 +7,7 @@
  */
 #include "explore/model/model.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* No CPU does the nine instructions of a turn in less than a sixteenth of a nanosecond. */
@@ -132,6 +133,7 @@ static void run_task(struct model *model, const struct slice *slice)
 {
 	const struct model_task *task = &model->task[slice->task];
 
+	model->pinned_ran[task->cpu] |= has_pinned_events(model, slice->task);
 	allow_for_throttling(model, slice->cost.instructions.high);
 	for_each_event(e, model) {
 		struct model_event *event = &model->event[e];
@@ -433,6 +435,7 @@ struct predictions model_step(struct model *model, const struct step *step,
 	int t = step->task;
 
 	model->steps++;
+	memset(model->pinned_ran, 0, sizeof(model->pinned_ran));
 	model->step_ns = known.ns.high;
 	model->longest_step_ns = MAX(model->longest_step_ns, model->step_ns);
 	model->long_step = model->alone && step->op == OP_WORK && step->work == WORK_NOPS &&

@@ -96,6 +96,7 @@ struct model {
 	s64 step_ns; /* the most that the current step has taken */
 	s64 longest_step_ns;
 	bool long_step; /* one task has had its CPU for a whole rotation */
+	bool pinned_ran[SCENARIO_CPUS]; /* a task with pinned events has run there in this step */
 	struct model_task task[MAX_TASKS];
 	struct model_event event[MAX_EVENTS];
 	bool dying[CGROUPS][SCENARIO_CPUS]; /* nobody can tell when a task has finished its exit */
