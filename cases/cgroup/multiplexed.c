@@ -21,7 +21,7 @@ CASE(estimates,
      .needs = NEEDS(pmu, live_counters, cgroups, settling), .rules = "scaled_estimate scaled_clock",
      .exclusive = true,
      .guards = GUARDS({ "e4c7c401c6b9", "perf: Update cgroup time when rotating multiplexed events",
-			"7.3" }))
+			"7.3", "*_estimate" }))
 {
 	case_pin(0);
 

@@ -47,7 +47,8 @@ CASES(clocks, disabled,
 
 CASES(clocks, paused,
       .claim = "a clock event leaves out the time for which it was disabled",
-      .rules = "clock_rate")
+      .rules = "clock_rate",
+      .guards = GUARD_LOST_STRETCH)
 {
 	struct counter *clock = counter_open(task_self(), row->event, .start = START_OFF);
 
