@@ -7,6 +7,7 @@ import dataclasses
 import itertools
 import json
 import platform
+import re
 import tempfile
 import time
 from collections import Counter
@@ -80,7 +81,8 @@ def _run(guest: Guest, run_options: list[str], folder: Path, side: str) -> Outco
 
 def untested(comparison: Comparison) -> list[str]:
     """Say what the guests leave open."""
-    skips = Counter(case.worst.reason for case in comparison.new.cases.values() if case.outcome == "skip")
+    reasons = (case.worst.reason for case in comparison.new.cases.values() if case.outcome == "skip")
+    skips = Counter(need for reason in reasons for need in re.split(r"; (?=needs )", reason))
     lines = [f"{plural(count, 'case')} skipped: {reason}" for reason, count in skips.most_common()]
     if broken := [case.id for case in comparison.new.cases.values() if case.outcome in results.NO_VERDICT]:
         lines.append(f"{plural(len(broken), 'case')} without a verdict: {', '.join(broken)}")
@@ -100,10 +102,12 @@ def untested(comparison: Comparison) -> list[str]:
 
 
 def _lacks(comparison: Comparison) -> list[str]:
-    """Name the fixes that the regressions point to."""
-    cases = (comparison.new.cases[change.id].worst for change in comparison.regressions)
-    commits = list(dict.fromkeys(guard.commit for case in cases for guard in case.suspects))
-    return [f"it probably lacks {', '.join(commits[:NAMED_IN_VERDICT])}"] if commits else []
+    """Name the fixes that the worst regressions point to."""
+    guards = [guard for finding in comparison.findings for result in finding.results for guard in result.suspects]
+    lacking = [guard for guard in guards if not guard.in_kernel]
+    commits = list(dict.fromkeys(guard.commit for guard in lacking or guards))[:NAMED_IN_VERDICT]
+    how = "it probably lacks" if lacking else "that is like what was fixed by"
+    return [f"{how} {', '.join(commits)}"] if commits else []
 
 
 def _whom(comparison: Comparison) -> list[str]:
@@ -114,8 +118,11 @@ def _whom(comparison: Comparison) -> list[str]:
 
 
 def verdict(comparison: Comparison, old: str, new: str) -> str:
+    rank = {result.id: place for place, finding in enumerate(comparison.findings) for result in finding.results}
+
     def some(kind: Kind, what: str) -> list[str]:
-        files = list(dict.fromkeys(".".join(change.id.split(".")[:2]) for change in comparison.of(kind)))
+        ids = sorted((change.id for change in comparison.of(kind)), key=lambda id_: rank.get(id_, len(rank)))
+        files = list(dict.fromkeys(".".join(id_.split(".")[:2]) for id_ in ids))
         names = ", ".join(files[:NAMED_IN_VERDICT]) + (" and others" if len(files) > NAMED_IN_VERDICT else "")
         return [f"{plural(len(comparison.of(kind)), 'case')} {what} ({names})"] if files else []
 

@@ -15,6 +15,7 @@ from truecount.errors import Parser, UsageError
 from truecount.guest import apt
 from truecount.program import run
 from truecount.text import say
+from truecount.versions import version_key
 
 # Where a version is looked for: the small indexes first.
 SUITES = (
@@ -35,13 +36,6 @@ _WITHOUT_SECURITY = ("sid", "unstable", "experimental")
 def upstream(package: apt.Package) -> str:
     """Return the kernel's own version: 6.1.176 of 6.1.176-1, and 7.3-rc7 of 7.3~rc7-1~exp1."""
     return package.version.partition("-")[0].replace("~", "-")
-
-
-def version_key(version: str) -> tuple[int, ...]:
-    """Order upstream versions, with a release after its candidates."""
-    release, _, candidate = version.partition("-rc")
-    numbers = [int(number) for number in re.findall(r"\d+", release)]
-    return (*[*numbers, 0, 0][:3], int(candidate) if candidate.isdigit() else sys.maxsize)
 
 
 def newest(packages: list[apt.Package]) -> apt.Package:

@@ -59,7 +59,7 @@ def describe(case: Case) -> str:
         # The others repeat what is here.
         lines += [line for line in found.lines if line.startswith(("affects", "workaround", "upstream fix"))]
         lines += [f"effect: {found.cause.effect}"] if found.cause and found.cause.effect else []
-    lines += [f"probable fix: {guard}" for guard in result.suspects]
+    lines += [guard.hint for guard in result.suspects]
     if result.log:
         lines += ["log:", result.log.rstrip()]
     return printable("\n".join(lines))

@@ -44,7 +44,7 @@ def _cases(overview: Overview, outcomes: tuple[str, ...]) -> list[list[str]]:
         case = problem.case
         if case.outcome in outcomes and id(case) not in unable:
             causes = [f"{bug.name}: {bug.cause}" for bug in case.worst.known]
-            causes += [f"fix: {guard}" for guard in case.worst.suspects]
+            causes += [guard.hint for guard in case.worst.suspects]
             where = ", ".join(column.label for column in problem.columns)
             rows.append([case.id, outcome_of(case), where, headline(case), "; ".join(causes)])
     return rows

@@ -58,7 +58,9 @@ class Finding:
 
     @property
     def _subject(self) -> str:
-        return f"the bug that {self.name} fixes" if self.results[0].suspects else ""
+        if not (suspects := self.results[0].suspects):
+            return ""
+        return f"like the bug that {self.name} fixed" if suspects[0].in_kernel else f"the bug that {self.name} fixes"
 
     @property
     def whom(self) -> str:
@@ -81,7 +83,8 @@ class Finding:
 
     @property
     def fix(self) -> str:
-        return (self.cause and self.cause.fix) or "; ".join(map(str, self.results[0].suspects))
+        lacking = (str(guard) for guard in self.results[0].suspects if not guard.in_kernel)
+        return (self.cause and self.cause.fix) or "; ".join(lacking)
 
     @property
     def lines(self) -> list[str]:
@@ -96,7 +99,10 @@ class Finding:
                 f"{self.fix}: ask {vendor} for it" if self.fix and vendor else self.fix
             ),
         }
-        return [line for line in (self.whom, *(text and f"{key}: {text}" for key, text in told.items())) if line]
+        lines = [self.whom, *(text and f"{key}: {text}" for key, text in told.items())]
+        if not self.fix:
+            lines += [guard.hint for guard in self.results[0].suspects]
+        return [line for line in lines if line]
 
 
 def _cause(result: Result) -> Cause | None:

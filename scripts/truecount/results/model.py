@@ -71,9 +71,18 @@ class Guard:
     subject: str = ""
     fixed: str = ""
     suspect: bool = False
+    in_kernel: bool = False
+    """By its version, the kernel of the run has this fix."""
 
     def __str__(self) -> str:
         return f'{self.commit} ("{self.subject}")' + (f", in {self.fixed}" if self.fixed else "")
+
+    @property
+    def hint(self) -> str:
+        """What to say of a failure that points to it."""
+        if self.in_kernel:
+            return f"like the bug fixed by {self}: this kernel is later, so it may be a new one"
+        return f"probable fix: {self}"
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from truecount.results.model import (
     Run,
     Waiver,
 )
+from truecount.versions import version_key
 
 FORMAT = 1
 MAX_LINE = 16 << 20
@@ -115,7 +116,13 @@ def read_cause(line: Json) -> Cause:
     return _with_plain_fields(Cause, line, name=_need(line, "name", str), affects=tuple(_each(line, "affects", str)))
 
 
-def _result(line: Json) -> Result:
+def _guard(line: Json, kernel: str) -> Guard:
+    fixed = _get(line, "fixed", "")
+    in_kernel = bool(fixed and kernel) and version_key(kernel) >= version_key(fixed)
+    return _with_plain_fields(Guard, line, commit=_need(line, "commit", str), in_kernel=in_kernel)
+
+
+def _result(line: Json, kernel: str) -> Result:
     outcome = _need(line, "outcome", str)
     if outcome not in OUTCOMES:
         raise _BadLine(f"the outcome {outcome[:40]!r} is none of {', '.join(OUTCOMES)}")
@@ -130,7 +137,7 @@ def _result(line: Json) -> Result:
         checks=tuple(map(_check, _each(line, "checks", dict))),
         measurements={_need(m, "name", str): _need(m, "value", int) for m in _each(line, "measurements", dict)},
         notes=tuple(_each(line, "notes", str)),
-        guards=tuple(_with_plain_fields(Guard, g, commit=_need(g, "commit", str)) for g in _each(line, "guards", dict)),
+        guards=tuple(_guard(guard, kernel) for guard in _each(line, "guards", dict)),
         known=known,
         affects=tuple(_each(line, "affects", str)),
         causes=tuple(map(read_cause, _each(line, "causes", dict))) or tuple(Cause(k.name, k.cause) for k in known),
@@ -172,7 +179,7 @@ class _Reader:
         if self.exit is not None and line.keys() & {"start", "outcome", "complete"}:
             raise _BadLine("the run has already ended")
         if "outcome" in line or ("id" in line and "checks" in line):
-            result = _result(line)
+            result = _result(line, self.machine.kernel)
             if self.running and self.running.id == result.id:
                 self.running = None
             self._add(result)

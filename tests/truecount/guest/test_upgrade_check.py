@@ -77,6 +77,35 @@ def test_the_verdict_says_whom_it_affects_and_heeds_a_sites_uses(fake, capfd):
     assert b"--for=stat" in fake.files(3)["/truecount.args"]
 
 
+def test_the_verdict_names_the_worst_first_and_no_fix_that_the_kernel_has(fake, capfd):
+    def says(outcome, version):
+        def guarded(name, fixed, severity):
+            guard = {"commit": name * 12, "fixed": fixed, "suspect": outcome == "fail"}
+            return case(f"{name}.file.x", outcome, affects=["stat"], severity=severity, guards=[guard])
+
+        cases = guarded("a", "6.17", "corner"), guarded("b", "4.6", "ordinary"), guarded("c", "6.18", "ordinary")
+        return whole_run(text(*cases, kernel=version))
+
+    boots = says("pass", "6.12.95"), says("fail", "6.16.3"), says("pass", "6.12.95"), says("fail", "6.18")
+    _, output = check(fake, capfd, *boots)
+    assert output.endswith(f"(b.file, c.file, a.file); it probably lacks {'c' * 12}, {'a' * 12}.\n")
+    assert "probable fix: bbb" not in output
+    assert "in 4.6: this kernel is later, so it may be a new one" in output
+    _, output = check(fake, capfd, *boots)
+    assert "; that is like what was fixed by bbb" in output.splitlines()[-1]
+    assert "probabl" not in output
+
+
+def test_each_missing_need_gets_one_line(fake, capfd):
+    reasons = "needs pebs (none); needs offcore (no): buy; or borrow", "needs offcore (no): buy; or borrow"
+    boot = whole_run(text(*(case(f"a.b.c{number}", "skip", reason=why) for number, why in enumerate(reasons))))
+    _, output = check(fake, capfd, boot, boot, options=["--format", "json"])
+    assert json.loads(output)["untested"][:-1] == [
+        f"2 cases skipped: {reasons[1]}",
+        "1 case skipped: needs pebs (none)",
+    ]
+
+
 def test_a_kernel_that_does_not_start_is_not_safe_whatever_lay_in_the_folder(fake, capfd, tmp_path):
     (tmp_path / "new.jsonl").write_text(text(case("times.clock.x")))
     code, output = check(fake, capfd, kernel("pass"), {}, {}, options=["--logs", str(tmp_path)])
