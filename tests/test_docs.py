@@ -89,6 +89,12 @@ def test_the_manual_names_real_cases_and_every_area(ids):
     assert sorted(area for area in areas if not re.search(rf"`{area}[`.]", overview)) == []
 
 
+def test_the_cases_that_examples_give_to_make_exist(binary):
+    patterns = {found for page in pages(ROOT) for found in re.findall(r"\bCASES=([\w.]+)", page.read_text())}
+    assert patterns
+    assert sorted(pattern for pattern in patterns if call(binary, "list", pattern).code) == []
+
+
 def test_the_examples_in_c_compile(binary, tmp_path):
     includes = ["-iquote", ROOT, "-iquote", ROOT / "harness", "-isystem", binary.with_name("kselftest")]
     warnings = ["-Wall", "-Wextra", "-Wno-missing-field-initializers"]
