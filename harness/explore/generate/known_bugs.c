@@ -333,6 +333,21 @@ static bool shares_samples(const struct model *model, const struct step *step, i
 	       args->period != NONE && ((step->flags | args->flags) & F_RECORDS);
 }
 
+/* After the step, counters are short and a group that has needed one no longer does. */
+static bool strands_software(const struct model *model, const struct step *step)
+{
+	struct model after;
+
+	if (step->op != OP_OPEN && step->op != OP_CLOSE)
+		return false;
+	after = *model;
+	model_step(&after, step, NULL);
+	for_each_event(e, &after)
+		if (after.event[e].had_counter && !counters_of(&after, leader_of(&after, e)))
+			return counters_are_short(&after);
+	return false;
+}
+
 /* A step leads into a bug by itself, or together with an open event. */
 static const struct {
 	const char *name; /* as in expected/known-bugs.ini */
@@ -360,6 +375,7 @@ static const struct {
 	{ "read-records-missing", .with_event = awaits_read_record },
 	{ "sample-has-other-events-id", .with_event = shares_samples },
 	{ "enable-on-exec-lost-to-swap", .with_event = relies_on_swapped_flag },
+	{ "software-event-waits-for-counter", strands_software },
 };
 
 const char *known_bug_name(int bugs)

@@ -62,14 +62,18 @@ static bool has_had_exclusive(const struct model *model)
 	return false;
 }
 
-bool is_multiplexed(const struct model *model, int event)
+bool counters_are_short(const struct model *model)
 {
 	int counters = 0;
 
 	for (int e = 0; e < MAX_EVENTS; e++)
 		counters += model->event[e].args.kind == KIND_INSTRUCTIONS;
-	return is_flexible(model, event) &&
-	       (counters > model->counters || has_had_exclusive(model));
+	return counters > model->counters || has_had_exclusive(model);
+}
+
+bool is_multiplexed(const struct model *model, int event)
+{
+	return is_flexible(model, event) && counters_are_short(model);
 }
 
 /* Groups that fit take turns, but those on a task get only what those on a CPU leave. */

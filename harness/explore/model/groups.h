@@ -5,6 +5,8 @@
 
 #include "explore/model/state.h"
 
+/* Whether any group may have to wait for a counter. */
+bool counters_are_short(const struct model *model);
 /* Whether the event's group needs a counter, is not pinned, and may have to wait for one. */
 bool is_multiplexed(const struct model *model, int event);
 /* Whether a multiplexed event has had a counter at some time in this step. */

@@ -345,6 +345,11 @@ static void regroup(struct model *model, const struct step *step, struct range n
 /* The members of a closed leader go on alone. */
 static void close_event(struct model *model, int closed)
 {
+	int leader = leader_of(model, closed);
+
+	for_each_event(e, model)
+		model->event[e].had_counter |=
+			leader_of(model, e) == leader && counters_of(model, leader);
 	model->event[closed].open = false;
 	for_each_event(e, model)
 		if (model->event[e].args.leader == closed)

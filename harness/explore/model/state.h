@@ -71,6 +71,7 @@ struct model_event {
 	int slices; /* in which it was on */
 	bool out_of_step; /* it may have been on for part of one, or its leader without it */
 	bool was_reset;
+	bool had_counter; /* a group that it was in needed one */
 	bool may_lose_samples; /* other programs could have filled its ring */
 	bool throttled; /* it may have been, for its own overflows or for those of its group */
 	struct due total[TOTALS];
