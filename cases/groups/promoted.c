@@ -51,3 +51,20 @@ CASES(places, hardware_closed,
 	CHECK_EXACT("count", got.value, due);
 	CHECK_EXACT("time_running", got.running, got.enabled);
 }
+
+/* A pinned event that cannot be scheduled reads as the end of a file. */
+CASE(beside_exclusive,
+     .claim = "a group whose hardware member is closed does not keep an exclusive event out",
+     .needs = NEEDS(pmu), .exclusive = true)
+{
+	struct task *task = puppet_spawn();
+	struct counter *software = counter_open(task, meter_faults.event, .attr.pinned = 1), *alone;
+	u64 values[8];
+	s64 due;
+
+	counter_close(counter_open(task, "instructions", .group = software));
+	alone = counter_open(task, "instructions", .attr.pinned = 1, .attr.exclusive = 1);
+	due = meter_work(&meter_faults, task, 20);
+	CHECK_EXACT("count", counter_value(software), due);
+	CHECK_NONZERO("bytes_read", MUST(read(alone->fd, values, sizeof(values))));
+}
