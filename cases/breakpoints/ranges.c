@@ -122,15 +122,20 @@ CASES(scopes, in_system_call,
 }
 
 /* It is on a CPU, as arm64 has no breakpoints of a task in the kernel.  Only there is it alone. */
+static struct counter *open_in_kernel(u64 address, u64 period)
+{
+	return counter_open(NULL, breakpoint_at((void *)address, sizeof(long)),
+			    .attr.bp_type = HW_BREAKPOINT_X, .cpu = CPU(case_pin(0)),
+			    .scope = SCOPE_KERNEL, .attr.sample_period = period, .pages = 1,
+			    .attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID);
+}
+
 CASE(kernel_function,
      .claim = "a breakpoint on a kernel function samples each call, at the function's address",
      .needs = NEEDS(breakpoints, kprobes, kernel_symbols, guest))
 {
 	u64 address = kernel_address_of(SYSCALL_FUNCTION(getppid));
-	struct counter *counter = counter_open(
-		NULL, breakpoint_at((void *)address, sizeof(long)), .attr.bp_type = HW_BREAKPOINT_X,
-		.cpu = CPU(case_pin(0)), .scope = SCOPE_KERNEL, .attr.sample_period = 7, .pages = 1,
-		.attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID);
+	struct counter *counter = open_in_kernel(address, 7);
 	struct task *task = puppet_spawn();
 	const struct record *samples;
 
@@ -139,6 +144,21 @@ CASE(kernel_function,
 	samples = take_samples("samples", counter, 2);
 	CHECK_EXACT("ip", samples[1].ip, address);
 	CHECK_EXACT("tid", samples[1].tid, task->tid);
+}
+
+/* The calls go on for 40 ticks, of which many come while a hit is being handled. */
+CASE(kernel_interrupted,
+     .claim = "a breakpoint on a kernel function counts a call once though an interrupt comes",
+     .needs = NEEDS(breakpoints, kprobes, kernel_symbols, guest))
+{
+	struct counter *counter = open_in_kernel(kernel_address_of(SYSCALL_FUNCTION(getppid)), 0);
+	struct task *task = puppet_spawn();
+	s64 end = now_ns() + 40 * tick_ns(), calls = 0;
+
+	do
+		calls += meter_work(&meter_syscalls, task, 200);
+	while (now_ns() < end);
+	CHECK_EXACT("extra_hits", counter_value(counter) - calls, 0);
 }
 
 /* More often than any CPU has registers: a refusal must give its register back. */

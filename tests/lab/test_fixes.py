@@ -137,6 +137,12 @@ def test_a_fix_must_mend_its_own_cases_and_harm_none(before, after, objections):
     assert trial.objections(fix_of("@@ first\n-\tn++;\n"), run_of(**before), run_of(**after)) == objections
 
 
+def test_a_fix_is_tried_on_its_own_architecture():
+    fix = fix_of("@@ first\n-\tn++;\n")
+    for_arm64 = fix._replace(hunks=(*fix.hunks, fix.hunks[0]._replace(file="arch/arm64/kernel/a.c")))
+    assert (trial.guest_for(fix), trial.guest_for(for_arm64)) == ("sapphirerapids", "arm64")
+
+
 def test_each_fix_is_for_known_bugs_with_reproducers_and_the_record_names_only_fixes():
     known = configparser.ConfigParser(interpolation=None)
     known.read(ROOT / "expected/known-bugs.ini")

@@ -29,10 +29,14 @@ class Baseline(NamedTuple):
     lockdep: bool
 
 
-def guest_with(fixes: Sequence[Fix], *, lockdep: bool) -> Guest:
-    image = kernel.build("x86_64", fixes, lockdep=lockdep)
+def guest_for(fix: Fix) -> str:
+    return "arm64" if any(hunk.file.startswith("arch/arm64/") for hunk in fix.hunks) else MACHINE
+
+
+def guest_with(name: str, fixes: Sequence[Fix], *, lockdep: bool) -> Guest:
+    image = kernel.build(guests.arch_of(name), fixes, lockdep=lockdep)
     # The watchdog's event hides a bug of CPUs that have no other.
-    return replace(guests.guest(MACHINE, image), append="nmi_watchdog=0")
+    return replace(guests.guest(name, image), append="nmi_watchdog=0")
 
 
 def run_once(guest: Guest, cases: Sequence[str], state: Path) -> results.Run:
@@ -64,7 +68,8 @@ def objections(fix: Fix, before: results.Run, after: results.Run) -> list[str]:
 
 def try_together(fixes: Sequence[Fix], cases: Sequence[str], before: Baseline, state: Path) -> int:
     """Record the fixes that work in one kernel, and return how many do not."""
-    guest = guest_with(fixes, lockdep=before.lockdep)
+    name = guest_for(fixes[0])
+    guest = guest_with(name, fixes, lockdep=before.lockdep)
     bugs = [bug for fix in fixes for bug in fix.bugs]
     after = run_once(guest, [*bugs, *cases] if cases else [], state)
     reproduced = reproducers.run_in(guest, bugs)
@@ -74,16 +79,27 @@ def try_together(fixes: Sequence[Fix], cases: Sequence[str], before: Baseline, s
         for seen, due in ((before.reproduced, "fail"), (reproduced, "pass")):
             found += [f"{bug}.c should {due}: {' '.join(seen[bug])}" for bug in fix.bugs if seen[bug][0] != due]
         trials = record.load()
-        mended = len({name for bug in fix.bugs for name in cases_of(bug, before.run)})
+        mended = len({case for bug in fix.bugs for case in cases_of(bug, before.run)})
         if found:
             failed += 1
             trials.pop(fix.name, None)
         elif len(fixes) == 1 or not (fix.name in trials and trials[fix.name].alone):
-            trials[fix.name] = record.Trial(after.machine.kernel, MACHINE, len(fixes) == 1, mended, len(after.cases))
+            trials[fix.name] = record.Trial(after.machine.kernel, name, len(fixes) == 1, mended, len(after.cases))
         record.save(trials)
         verdict = "; ".join(found) or f"mends {mended} of {len(after.cases)} cases, and none is worse"
         print(f"{'FAIL' if found else 'ok  '}  {fix.name}: {verdict}", flush=True)
     return failed
+
+
+def try_in_one_guest(fixes: Sequence[Fix], cases: Sequence[str], state: Path, *, alone: bool) -> int:
+    bugs = [bug for fix in fixes for bug in fix.bugs]
+    # With lockdep, a run for each fix would take hours.
+    lockdep = not alone
+    unfixed = guest_with(guest_for(fixes[0]), [], lockdep=lockdep)
+    seen = run_once(unfixed, [*bugs, *cases] if cases else [], state)
+    before = Baseline(seen, reproducers.run_in(unfixed, bugs), lockdep)
+    sets = [[fix] for fix in fixes] if alone else [fixes]
+    return sum(try_together(chosen, cases, before, state) for chosen in sets)
 
 
 def main(argv: list[str]) -> int:
@@ -95,14 +111,8 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     args.state.mkdir(parents=True, exist_ok=True)
     fixes = catalog.load(args.fixes)
-    bugs = [bug for fix in fixes for bug in fix.bugs]
-    # With lockdep, a run for each fix would take hours.
-    lockdep = not args.alone
-    unfixed = guest_with([], lockdep=lockdep)
-    seen = run_once(unfixed, [*bugs, *args.cases] if args.cases else [], args.state)
-    before = Baseline(seen, reproducers.run_in(unfixed, bugs), lockdep)
-    sets = [[fix] for fix in fixes] if args.alone else [fixes]
-    return int(sum(try_together(chosen, args.cases, before, args.state) for chosen in sets) > 0)
+    groups = [[fix for fix in fixes if guest_for(fix) == name] for name in dict.fromkeys(map(guest_for, fixes))]
+    return int(sum(try_in_one_guest(group, args.cases, args.state, alone=args.alone) for group in groups) > 0)
 
 
 if __name__ == "__main__":
