@@ -26,6 +26,7 @@ LAYERS = (
     "harness/case/event/",
     "harness/case/task/",
     "harness/case/stopwatch.",
+    "harness/case/timers.",
     "harness/case/check.",
     "harness/judge/",
     "harness/machine/",
