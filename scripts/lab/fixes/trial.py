@@ -98,7 +98,7 @@ def try_in_one_guest(fixes: Sequence[Fix], cases: Sequence[str], state: Path, *,
     unfixed = guest_with(guest_for(fixes[0]), [], lockdep=lockdep)
     seen = run_once(unfixed, [*bugs, *cases] if cases else [], state)
     before = Baseline(seen, reproducers.run_in(unfixed, bugs), lockdep)
-    sets = [[fix] for fix in fixes] if alone else [fixes]
+    sets = [[fix] for fix in fixes] if alone else [list(fixes)]
     return sum(try_together(chosen, cases, before, state) for chosen in sets)
 
 
