@@ -107,6 +107,12 @@ def test_neighbouring_patches_apply_in_every_order(tmp_path):
     assert "has not been tested" in " ".join(mails[0].split())
 
 
+def test_a_patch_needs_a_line_of_context_below_its_change():
+    upper, lower = (edits.edits_of(fix_of(f"@@ first\n-\t{line}\n"), FILES.get) for line in ("n++;", "n *= 2;"))
+    with pytest.raises(UsageError, match="leave one between them"):
+        edits.diff(upper, lower, FILES.get)
+
+
 def test_a_fix_for_no_known_bug_adds_no_selftest_and_claims_none(monkeypatch):
     fix = catalog.parse("warns", "Bugs:\n" + text_of("@@ first\n-\tn++;\n"))
     diff = edits.diff(patches.edits_with_tests(fix, FILES.get), [], FILES.get)

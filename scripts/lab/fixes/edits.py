@@ -75,6 +75,9 @@ def _hunks(lines: list[str], edits: list[Edit], others: list[Edit]) -> Iterable[
         # What others insert at this same place lands above it.
         below = (other.start for other in others if other.end > edit.start)
         end = min(len(lines), edit.end + CONTEXT_LINES, *below)
+        # git takes a hunk with no context below it for the end of the file.
+        if end == edit.end < len(lines):
+            raise UsageError(f"another fix changes the line after {end} of {edit.file}: leave one between them")
         if start > last:
             if within:
                 yield first, last, within
